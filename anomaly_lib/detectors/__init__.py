@@ -1,0 +1,1 @@
+"""The detectors, all on the one base class in `base.py`."""

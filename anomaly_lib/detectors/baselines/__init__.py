@@ -1,0 +1,1 @@
+"""Simpler detectors, to measure the two methods against."""

@@ -1,0 +1,1 @@
+"""The Anomaly Transformer (Xu, Wu, Wang and Long, ICLR 2022)."""
