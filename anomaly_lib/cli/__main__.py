@@ -1,0 +1,3 @@
+from anomaly_lib.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Runs, the studies that group them, and the ledger that records them."""

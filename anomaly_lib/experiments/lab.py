@@ -1,0 +1,98 @@
+"""A notebook's handle on the experiments."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from anomaly_lib.data import load
+from anomaly_lib.data.catalogue import source_of
+from anomaly_lib.data.sources import Download
+from anomaly_lib.data.theft import FEATURES, Households
+from anomaly_lib.errors import DataUnavailableError
+from anomaly_lib.experiments.run import Run
+from anomaly_lib.experiments.runner import Runner
+from anomaly_lib.experiments.settings import Settings
+from anomaly_lib.own_data.arrangement import hourly_load
+from anomaly_lib.reading.columns import ReadOptions
+from anomaly_lib.reading.records import read_records
+
+Value = TypeVar("Value")
+
+
+class Lab:
+    """Made from the notebook's parameters: `Lab(globals())`."""
+
+    def __init__(self, parameters: Mapping[str, Any]) -> None:
+        self.settings = Settings.of(parameters)
+        self.runner = Runner(self.settings)
+        self.quick = self.settings.profile == "quick"
+        self._meters: str | None = None
+        self.figures = self.settings.out / "figures"
+
+    def choose(self, *, quick: Value, paper: Value) -> Value:
+        return quick if self.quick else paper
+
+    def seeds(self, *, quick: int, paper: int) -> range:
+        return range(self.settings.seeds or self.choose(quick=quick, paper=paper))
+
+    def datasets(self, shape: str, usual: Sequence[str]) -> list[str]:
+        """The data sets of this shape that the reader asked for, or else the usual ones."""
+        if self.settings.datasets is None:
+            return list(usual)
+        return [key for key in self.settings.datasets if source_of(key).shape == shape]
+
+    def run(self, study: Callable[["Lab"], Sequence[Run]]) -> pd.DataFrame:
+        """A row for each run of a study. With no data for any of them, the notebook ends here."""
+        results = self.runner.results(study(self))
+        if results.empty:
+            print("Stopped: none of the chosen data sets is here for this study.")
+            raise SystemExit(0)
+        return results
+
+    def entities(self, key: str) -> list[str]:
+        """The keys of a benchmark's entities. Where the ledger has some, nothing is downloaded."""
+        source = source_of(key)
+        if not isinstance(source, Download) or len(source.parts) == 1:
+            return [key]
+        recorded = {record["dataset"] for record in self.runner.records().values()}
+        keys = {part: f"{key}/{part}" for part in source.parts}
+        whole = self.runner.dataset(key, download=recorded.isdisjoint(keys.values()))
+        here = whole.entities if whole else {}
+        return [entity for part, entity in keys.items() if entity in recorded or part in here]
+
+    def use_meters(self, path: str | Path | None) -> None:
+        """Make a file of meter readings the households of every study."""
+        if path is not None:
+            records = read_records(Path(path), ReadOptions())
+            households = Households(Path(path).name, hourly_load(records))
+            self._meters = f"meters-{households.checksum}"
+            self.runner.loaded |= {f"{self._meters}/{f}": households.seen_as(f) for f in FEATURES}
+
+    def household_sets(self) -> list[str]:
+        """The reader's meters, else the Swiss households if recorded or here, else simulated."""
+        if self._meters:
+            return [self._meters]
+        chosen = [
+            key.partition("/")[0] for key in self.datasets("households", ["swiss-households"])
+        ]
+        recorded = {record["dataset"] for record in self.runner.records().values()}
+        here = [
+            key for key in chosen if f"{key}/load" in recorded or self.runner.dataset(f"{key}/load")
+        ]
+        return here or (["simulated-households"] if chosen else [])
+
+    def households(self) -> Households:
+        """Load curves to draw, which the ledger cannot supply. Each figure names its source."""
+        for key in self.household_sets():
+            with suppress(DataUnavailableError):
+                return self.runner.loaded.get(f"{key}/load") or load(key)
+        return load("simulated-households")
+
+    def inventory(self) -> pd.DataFrame:
+        """How many runs stand recorded for each detector, and the minutes that they took."""
+        records = pd.DataFrame(self.runner.records().values(), columns=["detector", "seconds"])
+        minutes = (records["seconds"].astype(float) / 60).groupby(records["detector"])
+        return minutes.agg(runs="size", minutes="sum")

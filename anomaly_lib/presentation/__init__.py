@@ -1,0 +1,1 @@
+"""Tables, plots and pages. They take arrays and frames, and know no detector."""

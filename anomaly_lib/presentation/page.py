@@ -1,0 +1,55 @@
+"""What a notebook shows, and the copies that it leaves in `figures/`."""
+
+from pathlib import Path
+
+import pandas as pd
+from IPython.display import Image, display
+from matplotlib.figure import Figure
+
+from anomaly_lib.atomic import replacing
+from anomaly_lib.presentation.style import as_png
+
+QUICK = (
+    "Quick profile: trained from nothing, with smaller networks and fewer seeds than the full size."
+)
+
+
+class Page:
+    def __init__(self, folder: Path, quick: bool | None = None) -> None:
+        """`quick` is None in a notebook that is the same in both profiles."""
+        self.folder, self.quick = folder, quick
+        if quick is not None:
+            self.say(f"**{QUICK}**" if quick else "**Paper profile:** full size.")
+
+    def say(self, markdown: str) -> None:
+        """Show a sentence that was computed from results."""
+        display({"text/markdown": markdown, "text/plain": markdown}, raw=True)
+
+    def table(self, shown: pd.DataFrame, runs: pd.DataFrame | None = None, digits: int = 3) -> None:
+        """Show a table, and say where the runs behind it came from."""
+        if shown.empty:
+            self.say("*Not run: this table needs data that is not among the chosen sets.*")
+            return
+        style = {"float_format": f"{{:.{digits}f}}".format, "na_rep": ""}
+        display(
+            {"text/html": shown.to_html(**style), "text/plain": shown.to_string(**style)}, raw=True
+        )
+        if runs is not None:
+            fresh = int(runs["computed"].sum())
+            self.say(f"*Runs: {fresh} just computed, {len(runs) - fresh} read from the ledger.*")
+
+    def save(self, name: str, table: pd.DataFrame) -> None:
+        """Write a table to `NAME.csv`."""
+        frame = table.reset_index(drop=table.index.names == [None])
+        frame["profile"] = "quick" if self.quick else "paper"
+        with replacing(self.folder / f"{name}.csv") as scratch:
+            frame.to_csv(scratch, index=False, float_format="%.5g")
+
+    def figure(self, name: str, figure: Figure, full_size: bool = False) -> None:
+        """Show a figure, and write it to `NAME.png`. Quick figures say that they are."""
+        if self.quick and not full_size:
+            figure.text(0, 0, QUICK, va="top", size="small", style="italic")
+        png = as_png(figure)
+        with replacing(self.folder / f"{name}.png") as scratch:
+            scratch.write_bytes(png)
+        display(Image(png, alt=name.replace("_", " ")))
