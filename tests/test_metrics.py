@@ -73,3 +73,10 @@ def test_vus_pr_matches_another_implementation(segments, window, from_tsb_ad_1_5
 def test_bad_input_names_its_cause(metric, labels, values, cause):
     with pytest.raises(ValueError, match=cause):
         metric(labels, values)
+
+
+def test_blame_worked_by_hand():
+    blame = np.array([[0.1, 0.5, 0.3, 0.1], [0.7, 0.1, 0.1, 0.1]])
+    causes = [(slice(0, 1), [1, 3]), (slice(1, 2), [2])]
+    found = metrics.blame_metrics(causes, blame)
+    assert found == {"hit_rate": 0.25, "top_hit": 0.5, "chance_hit_rate": 0.375}

@@ -12,11 +12,13 @@ def sensor_log() -> pd.DataFrame:
     """A made-up pump, logged each minute, with three faults and a column of labels."""
     rng = np.random.default_rng(0)
     minute = np.arange(5000)
-    demand = np.sin(2 * np.pi * minute / 120) + 0.3 * np.sin(2 * np.pi * minute / 37)
+    demand, earlier = (
+        np.sin(2 * np.pi * t / 120) + 0.3 * np.sin(2 * np.pi * t / 37) for t in (minute, minute - 15)
+    )
     noise = rng.standard_normal((4, len(minute)))
     flow, pressure = 40 + 8 * demand + 0.6 * noise[0], 3.2 - 0.4 * demand + 0.04 * noise[1]
     heat, current = (
-        55 + 2 * np.roll(demand, 15) + 0.3 * noise[2],
+        55 + 2 * earlier + 0.3 * noise[2],
         12 + 1.5 * demand + 0.15 * noise[3],
     )
     current[FAULTS["spike"]] += 6

@@ -26,7 +26,7 @@ class Arrangement:
 
 
 def as_table(records: Records) -> Arrangement:
-    notes = []
+    notes = records.notes.copy()
     if records.is_long:
         records, note = _row_for_each_user(records)
         notes.append(note)
@@ -36,7 +36,7 @@ def as_table(records: Records) -> Arrangement:
 
 def as_series(records: Records) -> Arrangement:
     """Rows in time order, without copies, and with short gaps in time opened up."""
-    notes = []
+    notes = records.notes.copy()
     if records.is_long:
         records = _column_for_each_sensor(records)
         notes.append("The readings were in long form: each identifier became a channel.")

@@ -1,6 +1,5 @@
 """The steps from a file to its findings."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -81,7 +80,7 @@ def detect(
         scores["after_gap"] = test.after_gap.astype(int)
     names = _row_names(keys, test.place)
 
-    spans, blame = (flagged_intervals if in_time else flagged_rows)(detector, values, trace, rows)
+    spans, blame = (flagged_intervals if in_time else flagged_rows)(detector, rows, trace)
     found = (
         _interval_table(spans, trace, names, gaps)
         if in_time
@@ -124,12 +123,7 @@ def _detector(
 
 
 def _arranged(path: Path, in_time: bool, options: ReadOptions, strict: bool) -> Arrangement:
-    records = read_records(path, options, strict)
-    arranged = as_series(records) if in_time else as_table(records)
-    left_out = ", ".join(f"{name} ({reason})" for name, reason in records.left_out.items())
-    return replace(
-        arranged, notes=[f"Columns left out: {left_out}."] * bool(left_out) + arranged.notes
-    )
+    return (as_series if in_time else as_table)(read_records(path, options, strict))
 
 
 def _learn(

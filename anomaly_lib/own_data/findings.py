@@ -44,9 +44,7 @@ class Findings:
         return f"{flagged:,} of {rows:,} rows are flagged ({flagged / rows:.1%}){where}.{chance}"
 
 
-def flagged_intervals(
-    model: Any, values: pd.DataFrame, trace: np.ndarray, rows: Any
-) -> tuple[np.ndarray, np.ndarray]:
+def flagged_intervals(model: Any, rows: Any, trace: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each interval's (start, stop) and its channels' blame, the highest peak first."""
     runs, window = segments(trace > model.threshold_), model.window_
     apart = runs[1:, 0] - runs[:-1, 1] > MERGED * window
@@ -54,7 +52,7 @@ def flagged_intervals(
         [runs[np.append(True, apart)[: len(runs)], 0], runs[np.append(apart, True)[: len(runs)], 1]]
     )
     spans = spans[np.argsort([-trace[start:stop].max() for start, stop in spans], kind="stable")]
-    blame = np.empty((len(spans), values.shape[1]))
+    blame = np.empty((len(spans), rows.shape[1]))
     for number, (start, stop) in enumerate(spans):
         first = max(min(start - window // 2, len(trace) - window), 0)
         shares = model.contributions(rows[first : max(stop + window // 2, first + window)])
@@ -63,15 +61,13 @@ def flagged_intervals(
     return spans, blame
 
 
-def flagged_rows(
-    model: Any, values: pd.DataFrame, trace: np.ndarray, rows: Any
-) -> tuple[np.ndarray, np.ndarray]:
+def flagged_rows(model: Any, rows: Any, trace: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The same for a table, where each flagged row stands alone."""
     ranked = np.argsort(-trace, kind="stable")[: (trace > model.threshold_).sum()]
     blame = (
         model.contributions(rows.take(ranked, axis=0))
         if len(ranked)
-        else np.empty((0, values.shape[1]))
+        else np.empty((0, rows.shape[1]))
     )
     return np.column_stack([ranked, ranked + 1]), blame
 

@@ -28,7 +28,7 @@ def with_spread(
     def cell(mean: float, width: float) -> str:
         if np.isnan(mean):
             return ""
-        return f"{100 * mean:.1f}" + ("" if np.isnan(width) else f" ± {100 * width:.1f}")
+        return f"{100 * mean:z.1f}" + ("" if np.isnan(width) else f" ± {100 * width:.1f}")
 
     shown = pd.DataFrame({"seeds": table["seeds"].map("{:.0f}".format).replace("nan", "")})
     for metric, heading in headings.items():

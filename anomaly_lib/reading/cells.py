@@ -4,7 +4,8 @@ import csv
 import io
 import re
 from collections import Counter
-from itertools import islice, pairwise
+from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 import charset_normalizer
@@ -16,12 +17,13 @@ from pyarrow import parquet
 from python_calamine import CalamineError
 
 from anomaly_lib.errors import InputError
-from anomaly_lib.reading.numbers import is_missing, looks_numeric
+from anomaly_lib.reading.layout import find_header, find_separator, split_lines
+from anomaly_lib.reading.numbers import looks_numeric
 
 MOST_BYTES = 4 * 2**30
 MOST_CELLS = 500_000_000
 HEAD_ROWS = 200  # the header must be among these
-SEPARATORS = ("\t", ";", ",", "|", " ")  # of two that fit equally, the earlier wins
+FEWEST_NUMBERS = 10  # a sheet with fewer holds notes
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 
 
@@ -74,14 +76,18 @@ def _read_sheet(path: Path, sheet: str | None) -> pd.DataFrame:
     with pd.ExcelFile(path, engine="calamine") as book:
         names = [sheet] if sheet else book.sheet_names
         grids = {name: pd.read_excel(book, name, header=None, dtype=object) for name in names}
-    filled = {name: grid for name, grid in grids.items() if len(grid.dropna(how="all")) > 1}
+    filled = {name: grid for name, grid in grids.items() if _numbers_in(grid) >= FEWEST_NUMBERS}
     if len(filled) > 1:
         raise InputError(f"{path} has the sheets {list(filled)}: choose one with --sheet.")
-    grid = next(iter(filled.values()), pd.DataFrame())
+    grid = max(grids.values(), key=_numbers_in)
     head = [["" if pd.isna(c) else str(c).strip() for c in row] for row in grid.values[:HEAD_ROWS]]
-    header, start = _find_header(path, head)
+    header, start = find_header(path, head)
     body = grid.iloc[start:].infer_objects()
     return _named(body, header or [""] * body.shape[1], body.index.to_numpy() + 1)
+
+
+def _numbers_in(grid: pd.DataFrame) -> int:
+    return sum(looks_numeric(str(cell)) for cell in grid.to_numpy()[:HEAD_ROWS].ravel())
 
 
 def _read_text(path: Path) -> pd.DataFrame:
@@ -91,12 +97,12 @@ def _read_text(path: Path) -> pd.DataFrame:
     if decoded is None or "\0" in (text := str(decoded)):
         raise InputError(f"{path} is not CSV, TSV, Excel, Parquet or .npy.")
     lines = list(islice(io.StringIO(text[: 1 << 24], newline=""), HEAD_ROWS))
-    separator = _find_separator(lines)
+    separator = find_separator(lines)
     if separator == " ":
         text = re.sub(r"(?m)^ +| +(?=\r?$)| +(?= )", "", text)
         lines = [line.strip(" \r\n") + "\n" for line in lines]
-    head = [[cell.strip() for cell in row] for row in _rows(lines, separator)]
-    header, start = _find_header(path, head)
+    head = split_lines(lines, separator)
+    header, start = find_header(path, head)
     width = Counter(len(row) for row in head[start:] if any(row)).most_common(1)[0][0]
     body, rows = _parse_body(path, text, separator, width, start)
     if any(header[width:]):
@@ -139,89 +145,12 @@ def _parse_body(
     return table.to_pandas(), numbers[~np.isin(numbers, skipped)]
 
 
-def _rows(lines: list[str], separator: str) -> list[list[str]]:
-    return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-
-
-def _find_separator(lines: list[str]) -> str:
-    """The separator that cuts most lines into one same number of cells.
-
-    `csv.Sniffer` is misled by titles and decimal commas.
-    """
-    lines = [line.strip(" \r\n") for line in lines if line.strip()]
-    if lines[1:] and "," not in lines[0] and all(map(looks_numeric, lines[1:])):
-        return SEPARATORS[0]  # one column, perhaps with decimal commas
-
-    def agreeing(separator: str) -> int:
-        rows = _rows(lines, separator)
-        width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
-        return count if width > 1 else 0
-
-    counts = {separator: agreeing(separator) for separator in SEPARATORS}
-    best = max(counts.values())
-    return next(s for s in SEPARATORS if counts[s] >= 0.8 * best)
-
-
-def _find_header(path: Path, head: list[list[str]]) -> tuple[list[str], int]:
-    """The column names, if any, and the first row of data. Titles and units are passed over."""
-    filled = [(number, row) for number, row in enumerate(head) if any(row)]
-    later = [row for _, row in filled[len(filled) // 2 :]]
-    numeric = [
-        column
-        for column in range(max(map(len, later), default=0))
-        if (cells := [r[column] for r in later if len(r) > column and not is_missing(r[column])])
-        and sum(map(looks_numeric, cells)) > len(cells) / 2
-    ]
-    if not numeric:
-        raise InputError(f"{path} has no column of numbers." if later else f"{path} is empty.")
-
-    def is_data(row: list[str]) -> bool:
-        cells = [row[column] for column in numeric if column < len(row)]
-        numbers, missing = sum(map(looks_numeric, cells)), sum(map(is_missing, cells))
-        words = len(cells) - numbers - missing
-        return len(cells) == len(numeric) and numbers > words
-
-    def counts_up(row: list[str]) -> bool:  # names such as hours or years
-        steps = [int(row[c]) for c in numeric if c < len(row) and row[c].isdecimal()]
-        whole = len(steps) == len(numeric) or len(steps) > 2
-        return (
-            whole
-            and (len(steps) > 2 or steps[0] == 0)
-            and all(b == a + 1 for a, b in pairwise(steps))
-        )
-
-    first = next((i for i, (_, row) in enumerate(filled) if is_data(row)), len(filled) // 2)
-    above, start = filled[:first], filled[first][0]
-    width = max(sum(map(bool, row)) for row in later)
-    wide = [(n, row) for n, row in above if sum(map(bool, row)) >= max(width - 1, min(width, 2))]
-    if not wide and counts_up(filled[first][1]) and first + 1 < len(filled):
-        return filled[first][1], start + 1
-    if not wide and width == 2 and above and len(above[-1][1]) == 2 and not above[-1][1][0]:
-        wide = above[-1:]  # one name, beside an unnamed index
-    if not wide:
-        return [], start
-    number, header = max(
-        wide[::-1] if width <= 2 else wide, key=lambda item: len(set(item[1]) - {""})
-    )
-    # Data that opens with missing values is data all the same; a row of units is not.
-    for later_number, row in above:
-        if (
-            later_number > number
-            and any(c < len(row) and (looks_numeric(row[c]) or row[c]) for c in range(len(row)))
-            and all(is_missing(row[c]) or looks_numeric(row[c]) for c in numeric if c < len(row))
-        ):
-            return header, later_number
-    return header, start
-
-
 def _check_size(path: Path, cells: int) -> None:
     if cells > MOST_CELLS:
         raise InputError(f"{path} has {cells:,} cells, and the limit is {MOST_CELLS:,}.")
 
 
-def _named(
-    body: pd.DataFrame, header: "list[str] | tuple[str, ...]", rows: np.ndarray
-) -> pd.DataFrame:
+def _named(body: pd.DataFrame, header: Sequence[str], rows: np.ndarray) -> pd.DataFrame:
     """Trimmed cells under unique names. Columns with neither a name nor a cell are dropped."""
     columns: dict[str, pd.Series] = {}
     for position, given in enumerate(header):

@@ -88,7 +88,9 @@ def assign_roles(cells: pd.DataFrame, path: Path, options: ReadOptions, strict: 
             roles.left_out[name] = "empty"
         elif is_time(column) or (re.fullmatch(TIME_NAMES, words) and is_numeric(column)):
             _place_time(roles, name, cells)
-        elif re.fullmatch(ID_NAMES, words) or (name == names[0] and _counts_rows(column, words)):
+        elif re.fullmatch(ID_NAMES, words) or (
+            name == names[0] != names[-1] and _counts_rows(column, words)
+        ):
             _place_identifier(roles, name)
         elif re.fullmatch(LABEL_NAMES, words):
             roles.left_out[name] = "looks like labels; --label uses them"

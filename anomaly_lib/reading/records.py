@@ -26,7 +26,7 @@ class Records:
     times: pd.Series | None  # datetimes, or plain numbers
     identifiers: pd.Series | None
     labels: pd.Series | None
-    left_out: dict[str, str]  # columns, with the reason
+    notes: list[str]  # what was recognised, and what was left out
 
     @property
     def is_long(self) -> bool:
@@ -46,20 +46,31 @@ def read_records(path: Path, options: ReadOptions, strict: bool = True) -> Recor
     ):
         if count > most:
             raise InputError(f"{path} has {count:,} {what}, and the limit is {most:,}.")
+    notes = []
+    if str(cells.iloc[-1, 0]).lower().rstrip(":") in ("total", "totals", "sum", "grand total"):
+        notes.append(f"Row {cells.index[-1]} holds totals, and was left out.")
+        cells = cells.iloc[:-1].infer_objects()
     roles = assign_roles(cells, path, options, strict)
     switches = {
         name: states for name in roles.features if (states := as_switch(cells[name])) is not None
     }
     values = to_numbers(cells[roles.features].assign(**switches), path, options.decimal)
     empty = [name for name in values if values[name].isna().all()]
+    if len(empty) == values.shape[1]:
+        raise InputError(f"{path} has no numbers in {', '.join(map(repr, empty))}.")
+    if left_out := roles.left_out | dict.fromkeys(empty, "empty"):
+        reasons = ", ".join(f"{name} ({reason})" for name, reason in left_out.items())
+        notes.append(f"Columns left out: {reasons}.")
+    keys = {"time": roles.time, "time of day": roles.clock, "identifier": roles.identifier}
+    notes += [f"The {role} is the column {name}." for role, name in keys.items() if name]
     return Records(
         path,
         values.drop(columns=empty),
-        cells[[name for name in cells if name in (roles.time, roles.clock, roles.identifier)]],
+        cells[[name for name in cells if name in keys.values()]],
         _times(cells, roles, path, options),
         cells[roles.identifier].astype("str").fillna("") if roles.identifier else None,
         pd.Series(to_labels(cells[roles.label], path), cells.index) if roles.label else None,
-        roles.left_out | dict.fromkeys(empty, "empty"),
+        notes,
     )
 
 

@@ -1,0 +1,35 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from anomaly_lib.presentation import tables, verdicts
+
+
+def runs(dataset, **accuracies):
+    rows = [
+        (dataset, method, seed, a)
+        for method, values in accuracies.items()
+        for seed, a in enumerate(values)
+    ]
+    return pd.DataFrame(rows, columns=["dataset", "method", "seed", "accuracy"])
+
+
+def test_the_margin_of_error_worked_by_hand():
+    student_t = 3.182446  # 97.5%, three degrees of freedom
+    expected = student_t * np.sqrt(5 / 3) * np.sqrt(1 / 4 + 1 / 4)
+    assert tables.margin_of_error(pd.Series([1, 2, 3, 4])) == pytest.approx(expected)
+
+
+def test_verdicts_follow_the_paired_differences():
+    noisy = np.array([0.5, 0.9, 0.7, 0.6])
+    results = pd.concat(
+        [
+            runs("ahead", full=noisy, a=noisy - 0.01, b=noisy - 0.02),
+            runs("behind one", full=noisy, a=noisy - 0.01, b=noisy + 0.02),
+            runs("unclear", full=noisy, a=noisy - 0.01, b=noisy[::-1] - 0.01),
+        ]
+    ).sample(frac=1, random_state=0)
+    differences = tables.paired_differences(results, "full", ["accuracy"])
+    assert differences["accuracy"]["behind one", "b"] == pytest.approx(-0.02)
+    found = verdicts.best_of(differences, {"accuracy": "verdict"})["verdict"].to_dict()
+    assert found == {"ahead": "holds", "behind one": "does not hold", "unclear": "not shown"}
