@@ -1,4 +1,4 @@
-"""MSL in bfloat16, beside the float32 seeds in the ledger: python -m benchmarks.precision [SEED]."""
+"""MSL in bfloat16, to set beside the ledger's seeds: python -m benchmarks.precision [SEED]."""
 
 import sys
 from contextlib import nullcontext
@@ -38,7 +38,7 @@ def main(seed: int) -> None:
     windows = [scores[: len(test) // 100 * 100].reshape(-1, 100) for scores in (reduced, full)]
     tops = [f"{np.mean(scores.max(axis=1) / scores.sum(axis=1)):.3f}" for scores in windows]
     print(f"The top row's share of its window's score: {tops[0]}, and {tops[1]} in float32.")
-    print(f"It is the same row in {np.mean(windows[0].argmax(1) == windows[1].argmax(1)):.1%} of windows.")
+    print(f"It is the same row in {np.mean(windows[0].argmax(1) == windows[1].argmax(1)):.1%}.")
 
 
 if __name__ == "__main__":

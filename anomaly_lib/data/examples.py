@@ -13,7 +13,8 @@ def sensor_log() -> pd.DataFrame:
     rng = np.random.default_rng(0)
     minute = np.arange(5000)
     demand, earlier = (
-        np.sin(2 * np.pi * t / 120) + 0.3 * np.sin(2 * np.pi * t / 37) for t in (minute, minute - 15)
+        np.sin(2 * np.pi * t / 120) + 0.3 * np.sin(2 * np.pi * t / 37)
+        for t in (minute, minute - 15)
     )
     noise = rng.standard_normal((4, len(minute)))
     flow, pressure = 40 + 8 * demand + 0.6 * noise[0], 3.2 - 0.4 * demand + 0.04 * noise[1]

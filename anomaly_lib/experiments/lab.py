@@ -53,15 +53,19 @@ class Lab:
         return results
 
     def entities(self, key: str) -> list[str]:
-        """The keys of a benchmark's entities. Where the ledger has some, nothing is downloaded."""
+        """The keys of a benchmark's entities.
+
+        The usual full-size table keeps to those in the ledger, so it is the same on each machine.
+        """
         source = source_of(key)
         if not isinstance(source, Download) or len(source.parts) == 1:
             return [key]
-        recorded = {record["dataset"] for record in self.runner.records().values()}
-        keys = {part: f"{key}/{part}" for part in source.parts}
-        whole = self.runner.dataset(key, download=recorded.isdisjoint(keys.values()))
-        here = whole.entities if whole else {}
-        return [entity for part, entity in keys.items() if entity in recorded or part in here]
+        if not (self.quick or self.settings.retrain or self.settings.datasets):
+            recorded = {record["dataset"] for record in self.runner.records().values()}
+            if keys := [f"{key}/{part}" for part in source.parts if f"{key}/{part}" in recorded]:
+                return keys
+        whole = self.runner.dataset(key)
+        return [f"{key}/{part}" for part in whole.entities] if whole else []
 
     def use_meters(self, path: str | Path | None) -> None:
         """Make a file of meter readings the households of every study."""

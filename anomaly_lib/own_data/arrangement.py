@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ MOST_DATES = 400  # more days than this are averaged by month
 
 @dataclass(frozen=True)
 class Arrangement:
+    path: Path
     values: pd.DataFrame  # the detector's rows, with NaN for gaps
     place: np.ndarray  # for each output row, its row in `values`
     keys: pd.DataFrame  # for each output row, its time or identifier
@@ -31,7 +33,9 @@ def as_table(records: Records) -> Arrangement:
         records, note = _row_for_each_user(records)
         notes.append(note)
     place = np.arange(len(records.values))
-    return Arrangement(records.values.set_axis(place), place, *_outputs(records), None, notes)
+    return Arrangement(
+        records.path, records.values.set_axis(place), place, *_outputs(records), None, notes
+    )
 
 
 def as_series(records: Records) -> Arrangement:
@@ -42,7 +46,9 @@ def as_series(records: Records) -> Arrangement:
         notes.append("The readings were in long form: each identifier became a channel.")
     values = records.values.reset_index(drop=True)
     if records.times is None:
-        return Arrangement(values, np.arange(len(values)), *_outputs(records), None, notes)
+        return Arrangement(
+            records.path, values, np.arange(len(values)), *_outputs(records), None, notes
+        )
 
     times = pd.to_numeric(records.times).to_numpy()
     order = np.argsort(times, kind="stable")
@@ -70,7 +76,12 @@ def as_series(records: Records) -> Arrangement:
     distinct = np.append(True, advance > 0)
     values = values[distinct].set_axis(positions[distinct]).reindex(range(positions[-1] + 1))
     return Arrangement(
-        values, positions[back], *_outputs(records), np.append(False, gaps)[back], notes
+        records.path,
+        values,
+        positions[back],
+        *_outputs(records),
+        np.append(False, gaps)[back],
+        notes,
     )
 
 

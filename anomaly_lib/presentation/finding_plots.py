@@ -1,7 +1,5 @@
 """Plots of what a detection found. They stay readable however long the file is."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -16,7 +14,7 @@ MOST_CHANNELS = 48
 
 @styled
 def score_overview(
-    scores: np.ndarray, threshold: float, names: pd.Series, peaks: Sequence[int]
+    scores: np.ndarray, threshold: float, names: pd.Series, peaks: np.ndarray
 ) -> Figure:
     """The score along a series, with the ranks of its highest peaks."""
     figure, (ax,) = panels(1, 1, (10, 2.8))

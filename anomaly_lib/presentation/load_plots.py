@@ -70,5 +70,6 @@ def rates(table: pd.DataFrame, title: str) -> Figure:
         ax=ax,
     )
     ax.set(title=title, xlabel="honest users, then each pattern of theft")
+    ax.set_xticklabels([name.replace(" ", "\n") for name in table.columns])
     ax.tick_params(rotation=0, length=0)
     return figure

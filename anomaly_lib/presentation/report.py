@@ -13,7 +13,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from anomaly_lib.errors import InputError
-from anomaly_lib.own_data.findings import Findings, most_blamed
+from anomaly_lib.own_data.findings import Findings
+from anomaly_lib.own_data.intervals import most_blamed, peaks_of
 from anomaly_lib.presentation import finding_plots
 from anomaly_lib.presentation.style import as_png
 
@@ -57,7 +58,7 @@ def pictures(findings: Findings, count: int = PICTURED) -> Iterator[tuple[str, F
     values, trace, names = findings.values, findings.trace, findings.names
     spans, threshold = findings.spans[:count], findings.model.threshold_
     if findings.in_time:
-        peaks = [start + trace[start:stop].argmax() for start, stop in spans]
+        peaks = peaks_of(spans, trace)
         yield "The score over time", finding_plots.score_overview(trace, threshold, names, peaks)
     else:
         yield "Every row's score, by rank", finding_plots.ranked_scores(trace, threshold)

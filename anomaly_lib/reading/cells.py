@@ -28,7 +28,7 @@ SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 
 
 def read_cells(path: Path, sheet: str | None = None) -> pd.DataFrame:
-    """Text files give text cells, and other formats their own types. Empty rows are dropped."""
+    """Text files give text cells, and the others their own types. Empty lines are dropped."""
     try:
         if path.stat().st_size > MOST_BYTES:
             raise InputError(f"{path} is larger than the limit of {MOST_BYTES >> 30} GB.")
@@ -46,7 +46,6 @@ def read_cells(path: Path, sheet: str | None = None) -> pd.DataFrame:
         raise InputError(f"{path} cannot be read: {error.strerror or error}.") from error
     except (ValueError, EOFError, csv.Error, pa.ArrowException, CalamineError) as error:
         raise InputError(f"{path} cannot be read: {str(error).splitlines()[0]}") from error
-    cells = cells.dropna(how="all")
     if cells.empty:
         raise InputError(f"{path} has no rows of data.")
     return cells
@@ -83,7 +82,7 @@ def _read_sheet(path: Path, sheet: str | None) -> pd.DataFrame:
     head = [["" if pd.isna(c) else str(c).strip() for c in row] for row in grid.values[:HEAD_ROWS]]
     header, start = find_header(path, head)
     body = grid.iloc[start:].infer_objects()
-    return _named(body, header or [""] * body.shape[1], body.index.to_numpy() + 1)
+    return _named(body, header or [""] * body.shape[1], body.index.to_numpy() + 1).dropna(how="all")
 
 
 def _numbers_in(grid: pd.DataFrame) -> int:
@@ -107,7 +106,9 @@ def _read_text(path: Path) -> pd.DataFrame:
     body, rows = _parse_body(path, text, separator, width, start)
     if any(header[width:]):
         raise InputError(f"{path} has {len(header)} column names, but rows of {width} cells.")
-    return _named(body, (header + [""] * width)[:width], rows)
+    cells = _named(body, (header + [""] * width)[:width], rows)
+    # In a file of one column, a quoted "" is how programs write a gap rather than an empty row.
+    return cells[body["0"].notna().to_numpy()] if width == 1 else cells.dropna(how="all")
 
 
 def _parse_body(
@@ -133,7 +134,12 @@ def _parse_body(
             ignore_empty_lines=False,
             invalid_row_handler=on_other_width,
         ),
-        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        arrow_csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
+            quoted_strings_can_be_null=False,
+        ),
     )
     if ragged:
         row = ragged[0]
@@ -155,7 +161,9 @@ def _named(body: pd.DataFrame, header: Sequence[str], rows: np.ndarray) -> pd.Da
     columns: dict[str, pd.Series] = {}
     for position, given in enumerate(header):
         cells = body.iloc[:, position].set_axis(rows)
-        if cells.dtype.kind not in "iufbM":
+        if cells.dtype.kind == "m":
+            cells = cells.dt.total_seconds()
+        elif cells.dtype.kind not in "iufbM":
             cells = cells.astype("str").str.strip()
             cells = cells.mask(cells == "")
         name = " ".join(given.split()) or f"column {position + 1}"

@@ -63,19 +63,20 @@ def match(name: str, columns: Sequence[str]) -> str | None:
 
 
 def assign_roles(cells: pd.DataFrame, path: Path, options: ReadOptions, strict: bool) -> Roles:
-    """`strict` makes it an error for an option to name a column that the file lacks."""
+    """Without `strict`, the file may lack the columns that options name, except those to drop."""
     names = list(cells.columns)
 
-    def named(name: str | None) -> str | None:
+    def named(name: str | None, required: bool = strict) -> str | None:
         found = match(name, names) if name else None
-        if name and not found and strict:
+        if name and not found and required:
             raise InputError(
                 f"{path} has no column {name!r}. It has {', '.join(map(repr, names[:30]))}."
             )
         return found
 
     roles = Roles(named(options.time), None, named(options.identifier), named(options.label))
-    dropped, kept = ({named(name) for name in given} for given in (options.drop, options.keep))
+    kept = {named(name) for name in options.keep}
+    dropped = {named(name, required=True) for name in options.drop}
     for name in names:
         column, words = cells[name], folded(name)
         if name in (roles.time, roles.identifier, roles.label):

@@ -14,6 +14,7 @@ from anomaly_lib.reading.times import to_times
 
 MOST_ROWS = 20_000_000
 MOST_COLUMNS = 2000
+LARGEST = 1e100  # some loggers mark a fault with the largest float, whose sums overflow
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ def read_records(path: Path, options: ReadOptions, strict: bool = True) -> Recor
     ):
         if count > most:
             raise InputError(f"{path} has {count:,} {what}, and the limit is {most:,}.")
-    notes = []
+    skipped = cells.index[-1] - cells.index[0] + 1 - len(cells)
+    notes = [f"{skipped:,} empty rows were skipped."] if skipped else []
     if str(cells.iloc[-1, 0]).lower().rstrip(":") in ("total", "totals", "sum", "grand total"):
         notes.append(f"Row {cells.index[-1]} holds totals, and was left out.")
         cells = cells.iloc[:-1].infer_objects()
@@ -65,7 +67,7 @@ def read_records(path: Path, options: ReadOptions, strict: bool = True) -> Recor
     notes += [f"The {role} is the column {name}." for role, name in keys.items() if name]
     return Records(
         path,
-        values.drop(columns=empty),
+        values.drop(columns=empty).clip(-LARGEST, LARGEST),
         cells[[name for name in cells if name in keys.values()]],
         _times(cells, roles, path, options),
         cells[roles.identifier].astype("str").fillna("") if roles.identifier else None,

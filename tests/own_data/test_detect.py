@@ -166,7 +166,7 @@ def test_a_failed_write_leaves_no_part(homes, tmp_path, monkeypatch):
     [
         (60, 6, ["--model", "out/model.npz"], "60 rows, fewer than one window of 100"),
         (500, 4, ["--model", "out/model.npz"], "1 of the model's 4 columns: 'current'"),
-        (500, 6, ["--model", "out/model.npz", "--method", "svdd"], "not a PSOSVDD"),
+        (500, 6, ["--model", "out/model.npz", "--method", "svdd"], "not PSOSVDD"),
         (500, 6, ["--model", "out/model.npz", "--window", "9"], "used as it is"),
         (500, 6, ["--model", "train.csv"], "not a model"),
         (500, 6, ["--train", "absent.csv", "--method", "svdd"], "absent.csv cannot be read"),

@@ -174,3 +174,10 @@ def test_long_form_becomes_a_row_for_each_user_or_a_channel_for_each_sensor(read
     assert np.array_equal(table.values, [np.arange(24) + 1.5, np.ones(24)])
     assert as_series(records).values["z"].tolist() == use[:96].tolist()
     assert hourly_load(records)[:, 1, 5].tolist() == [2, 14]
+
+
+def test_a_row_of_gaps_is_kept_where_it_cannot_be_an_empty_line(read, tmp_path):
+    column = pd.DataFrame({"x": [4.5, np.nan, 2.5, 7.5]})
+    np.save(tmp_path / "x.npy", column)
+    for records in (read(csv(column) + "\n"), read_records(tmp_path / "x.npy", ReadOptions())):
+        assert np.array_equal(records.values, column, equal_nan=True)
