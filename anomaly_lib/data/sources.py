@@ -33,7 +33,7 @@ class Download:
 
     def load(self, download: bool, folder: Path | None) -> Any:
         whole = fetch(self.title, self.parts, download)
-        return self.read(self.title + self._shortfall(whole), whole)
+        return self.read(self.title + self.shortfall(len(whole)), whole)
 
     def status(self, key: str) -> str:
         remedy = f"run `anomaly-lib data {key}`"
@@ -43,11 +43,11 @@ class Download:
             return f"damaged: {remedy}"
         if not whole:
             return f"missing: {remedy}"
-        return f"partial{self._shortfall(whole)}: {remedy}" if lacking else "present"
+        return f"partial{self.shortfall(len(whole))}: {remedy}" if lacking else "present"
 
-    def _shortfall(self, whole: list[str]) -> str:
+    def shortfall(self, whole: int) -> str:
         count = len(self.parts)
-        return f" ({len(whole)} of {count} {self.unit})" if len(whole) < count else ""
+        return f" ({whole} of {count} {self.unit})" if whole < count else ""
 
 
 @dataclass(frozen=True)

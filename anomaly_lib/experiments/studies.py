@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from anomaly_lib.data.catalogue import source_of
+from anomaly_lib.data.sources import Download
 from anomaly_lib.data.tables import ADBENCH
 from anomaly_lib.data.theft import FEATURES
 from anomaly_lib.experiments.lab import Lab
@@ -94,9 +95,9 @@ def by_benchmark(runs: pd.DataFrame) -> pd.DataFrame:
     for key in runs["key"].unique():
         name, _, entity = key.partition("/")
         source = source_of(name)
-        parts = list(getattr(source, "parts", [entity]))
+        parts = list(source.parts) if isinstance(source, Download) else [entity]
         here = runs.loc[runs["key"].str.partition("/")[0] == name, "key"].nunique()
-        shortfall = f" ({here} of {len(parts)})" if here < len(parts) else ""
+        shortfall = source.shortfall(here) if isinstance(source, Download) else ""
         tuned_on = [part for part in parts if part not in UNSEEN_MACHINES][::2]
         tuning = entity in tuned_on and name in ("msl", "smap", "smd", "neurips-ts")
         places[key] = source.title + shortfall, "tuning" if tuning else "held-out"
