@@ -3,6 +3,9 @@ BIN := .venv/bin
 BENCH := .venv-bench/bin
 INSTALL := -m pip install --quiet --constraint constraints.txt
 
+# Threads that spin for long while they wait make small networks crawl on a busy machine.
+test: export GOMP_SPINCOUNT ?= 10000
+
 .PHONY: reproduce test lint lab publish bench
 
 reproduce: .venv/ready

@@ -102,12 +102,12 @@ def same_boundary(ours: list[float], theirs: list[float]) -> tuple[bool, str]:
     return gap < 1e-2, f"densities differ by {gap:.0e}"
 
 
-def both(prepare: Callable[..., Work], *size: float) -> Case:
+def both(prepare: Callable[..., Work], *size: float, rounds: int = 2) -> Case:
     return Case(
         partial(prepare, True, *size),
         partial(prepare, False, *size),
         same_boundary,
-        rounds=2,
+        rounds=rounds,
         compiles=True,
     )
 
@@ -124,7 +124,7 @@ CASES = {
         for rows in (40, 200, 1000)
     },
     "svdd-fit": both(fitting, 10, 1.0),
-    "svdd-fit-narrow": both(fitting, 3, 0.1),
+    "svdd-fit-narrow": both(fitting, 3, 0.1, rounds=1),
     "svdd-score": both(scoring, 10, 100_000),
     "svdd-score-wide": both(scoring, 200, 10_000),
 }

@@ -1,6 +1,7 @@
 """The `anomaly-lib` command. Each subcommand imports what it needs only when it runs."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 
@@ -19,6 +20,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command.add_arguments(subparser)
         subparser.set_defaults(run=command.run)
     options = parser.parse_args(arguments)
+    # Threads that spin for long while they wait make small networks crawl on a busy machine.
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     try:
         return options.run(options)
     except (InputError, OSError) as error:
