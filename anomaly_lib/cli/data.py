@@ -24,5 +24,5 @@ def run(options: argparse.Namespace) -> int:
         except InputError as error:
             status = str(error)
         incomplete |= not status.startswith("present")
-        print(f"{key:<18}{source.title:<26}{status}")
+        print(f"{key:<22}{source.title:<26}{status}")
     return int(bool(chosen) and incomplete)

@@ -75,7 +75,7 @@ def test_the_paper_preset_separates_setosa():
     model = PSOSVDD.paper(random_state=0).fit(train)
     assert model.search_.costs.shape == (100, 10)
     assert (model.predict(test)[labels] == -1).all()
-    assert (model.predict(train) == 1).mean() > 0.8
+    assert (model.predict(train) == -1).mean() <= model.nu_ <= 0.5
 
 
 def test_a_search_on_a_sample_suits_the_whole_set(rng):
