@@ -61,7 +61,7 @@ class Lab:
         if not isinstance(source, Download) or len(source.parts) == 1:
             return [key]
         if not (self.quick or self.settings.retrain or self.settings.datasets):
-            recorded = {record["dataset"] for record in self.runner.records().values()}
+            recorded = self.runner.recorded_sets()
             if keys := [f"{key}/{part}" for part in source.parts if f"{key}/{part}" in recorded]:
                 return keys
         whole = self.runner.dataset(key)
@@ -82,7 +82,7 @@ class Lab:
         chosen = [
             key.partition("/")[0] for key in self.datasets("households", ["swiss-households"])
         ]
-        recorded = {record["dataset"] for record in self.runner.records().values()}
+        recorded = self.runner.recorded_sets()
         here = [
             key for key in chosen if f"{key}/load" in recorded or self.runner.dataset(f"{key}/load")
         ]

@@ -47,13 +47,18 @@ class Runner:
             if key not in committed or record["checksum"] != committed[key]["checksum"]
         }
 
+    def recorded_sets(self) -> set[str]:
+        return {record["dataset"] for record in self.records().values()}
+
     def results(self, runs: Sequence[Run]) -> pd.DataFrame:
         """A row for each run. A data set that cannot be had is left out, and said to be."""
         records = self.records()
+        recorded = {run.dataset for run in runs if run.key in records}
+        here = {key: self.dataset(key, download=False) for key in recorded}
         lacking = {
             run.key: run
             for run in runs
-            if not (run.key in records and self._matches_data(records[run.key]))
+            if not (run.key in records and self._matches_data(records[run.key], here[run.dataset]))
         }
         records = {key: record for key, record in records.items() if key not in lacking}
         if to_train := [run for run in lacking.values() if self.dataset(run.dataset)]:
@@ -75,9 +80,9 @@ class Runner:
                     self._reported.add(str(error))
         return self.loaded.get(key)
 
-    def _matches_data(self, record: Record) -> bool:
+    @staticmethod
+    def _matches_data(record: Record, here: Any) -> bool:
         """False when the set on this machine has the record's name but other numbers."""
-        here = self.dataset(record["dataset"], download=False)
         return not here or here.name != record["data"] or here.checksum == record["checksum"]
 
     def _compute(self, runs: list[Run]) -> dict[str, Record]:

@@ -277,9 +277,8 @@ class AnomalyTransformer(Method):
 
     def _residuals(self, windows: np.ndarray) -> tuple[Tensor, Tensor]:
         scaled, output = self._forward(windows)
-        varies = torch.from_numpy(
-            ~self.scaling_.watched
-        )  # a constant needs no network to predict it
+        # A constant needs no network to predict it.
+        varies = torch.from_numpy(~self.scaling_.watched)
         return scaled.cpu(), scaled.cpu() - output.reconstruction.cpu() * varies
 
     @torch.no_grad()

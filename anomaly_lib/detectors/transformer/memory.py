@@ -53,10 +53,9 @@ class Memory:
     def novelty(self, windows: Tensor) -> Tensor:
         """Each channel's part (window, point, channel) of the least squared distance."""
         here, features = surroundings(windows), torch.from_numpy(self.features)
+        # Each distance lacks |here|², which is no help in ranking.
         distances = torch.addmm((features**2).sum(1), here.flatten(0, 1), features.T, alpha=-2)
-        distances = distances.unflatten(
-            0, here.shape[:2]
-        )  # each lacks |here|², which is no help in ranking
+        distances = distances.unflatten(0, here.shape[:2])
         self._hide_own(windows.numpy(), distances.numpy())
         nearest = distances.numpy().argmin(axis=2)  # several times faster than torch's argmin
         return ((here - features[nearest]) ** 2).unflatten(-1, (3, -1)).sum(-2)
