@@ -1,12 +1,13 @@
 import pandas as pd
 import pytest
 
-from anomaly_lib.claims import rules, scorecard
+from anomaly_lib.claims import audit, rules, scorecard
 from anomaly_lib.data import published_scores
 from anomaly_lib.experiments.lab import Lab
 from anomaly_lib.experiments.settings import NOTEBOOKS
 from anomaly_lib.presentation import series_tables
 
+METRICS = series_tables.SCORES | series_tables.DETAILS
 TABLE6 = published_scores("table6_prior")  # on MSL: 93.59 for Gaussian, 88.34 for Power-law
 
 
@@ -34,6 +35,10 @@ CLEAR, NOISY, ONE_SEED = ([93, 95], [90, 92]), ([93, 95], [90.3, 92.3]), ([99], 
         ({"MSL": CLEAR, "SMAP": NOISY}, "holds in part"),
         ({"MSL": CLEAR, "SMAP": ([], [90, 92])}, "holds in part"),
         ({"MSL": ONE_SEED}, "not testable here"),
+        # A variance of 2 on both sides makes two standard errors 2 * sqrt(2/2 + 2/1) = 3.46.
+        ({"MSL": ([93, 95], [90.5])}, "holds"),
+        ({"MSL": ([93, 95], [90.6])}, "does not hold"),
+        ({"MSL": ([97.5], [93, 95])}, "holds"),
     ],
 )
 def test_a_lead_must_exceed_the_noise(sets, expected):
@@ -55,12 +60,18 @@ def test_a_set_without_published_figures_decides_nothing():
 
 
 def test_changes_are_paired_by_seed():
-    rows = runs(MSL=([90, 94], [91, 95])).reindex(
-        columns=["dataset", "method", "seed", *series_tables.SCORES | series_tables.DETAILS]
-    )
+    rows = runs(MSL=([90, 94], [91, 95])).reindex(columns=["dataset", "method", "seed", *METRICS])
     table = series_tables.changes(rows, "Gaussian").loc["MSL"]
     assert table["f1_adjusted"].tolist() == pytest.approx([0.92, 0.01])
     assert table.loc["Power-law", "f1_adjusted_sd"] == pytest.approx(0)
+
+
+def test_a_leak_is_set_against_the_same_seeds():
+    rows = runs(MSL=([94, 88], [95])).replace({"Gaussian": audit.OURS, "Power-law": "leak"})
+    rows = rows.reindex(columns=["dataset", "method", "seed", *METRICS])
+    (check,) = audit.adds_little("leak").checks(rows)
+    assert check.passed
+    assert check.reproduced == "+1.0 (unadjusted +0.0)"
 
 
 def test_an_empty_ledger_decides_nothing(tmp_path, empty_cache):

@@ -19,16 +19,15 @@ from anomaly_lib.claims.transformer import TABLE1
 from anomaly_lib.experiments.studies import audit as studies
 from anomaly_lib.experiments.studies.defaults import by_benchmark
 from anomaly_lib.experiments.studies.replication import OURS, POOLED
-from anomaly_lib.presentation.series_tables import paper_name
+from anomaly_lib.presentation.series_tables import changes, paper_name
 
 
 def adds_little(leak: str) -> Rule:
     def check(rows: pd.DataFrame, _: pd.Series) -> tuple[bool, str, str]:
-        means = 100 * rows.groupby("method")[["f1_adjusted", "f1"]].mean()
-        adjusted, plain = means.loc[leak] - means.loc[OURS]
+        adjusted, plain = 100 * changes(rows, OURS).droplevel(0).loc[leak, ["f1_adjusted", "f1"]]
         return adjusted <= TOLERANCE, f"{adjusted:+z.1f} (unadjusted {plain:+z.1f})", ""
 
-    wording = f"The leak adds at most {TOLERANCE} points of adjusted F1."
+    wording = f"The leak adds at most {TOLERANCE} points of adjusted F1, seed by seed."
     return per_set(wording, check, needs=[OURS, leak])
 
 

@@ -51,10 +51,18 @@ def verdict(checks: Sequence[Check]) -> str:
 
 
 def clearly_above(one: pd.Series, *others: pd.Series) -> bool | None:
-    """Whether its mean exceeds each other's by two standard errors. One seed cannot tell."""
-    if len(one) < 2:
-        return None
-    return all(one.mean() - rest.mean() > 2 * np.hypot(one.sem(), rest.sem()) for rest in others)
+    """Whether its mean exceeds each other's by two standard errors.
+
+    A side with one seed is taken to vary as the other side does. One against one cannot tell.
+    """
+    ahead = []
+    for other in others:
+        pair = pd.DataFrame(side.agg(["mean", "var", "count"]) for side in (one, other))
+        variance = pair["var"].fillna(pair["var"].max())
+        if variance.isna().any():
+            return None
+        ahead.append(one.mean() - other.mean() > 2 * np.sqrt((variance / pair["count"]).sum()))
+    return all(ahead)
 
 
 def per_set(

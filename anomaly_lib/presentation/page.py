@@ -49,8 +49,8 @@ class Page:
         html = html.replace('halign="left"', 'style="text-align: center"')  # over its columns
         display({"text/html": html, "text/plain": shown.to_string(**style)}, raw=True)
         if runs is not None:
-            fresh = int(runs["computed"].sum())
-            self.say(f"*Runs: {fresh} just computed, {len(runs) - fresh} read from the ledger.*")
+            fresh = runs.drop_duplicates("run")["computed"]  # a run may be read in several ways
+            self.say(f"*Runs: {fresh.sum()} just computed, {(~fresh).sum()} read from the ledger.*")
 
     def scores(self, name: str, runs: pd.DataFrame, published: pd.DataFrame) -> None:
         """Show F1 scores beside the published ones, and save them with every other metric."""
