@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from anomaly_lib.claims import audit, rules, scorecard
+from anomaly_lib.claims import audit, rules, scorecard, transformer
 from anomaly_lib.data import published_scores
 from anomaly_lib.experiments.lab import Lab
 from anomaly_lib.experiments.settings import NOTEBOOKS
@@ -57,6 +57,14 @@ def test_a_range_may_be_little_wider_than_the_published_one(f1, expected):
 
 def test_a_set_without_published_figures_decides_nothing():
     assert verdict(rules.replicates("Gaussian", TABLE6), Pump=CLEAR) == "not testable here"
+
+
+def test_a_set_that_was_not_run_keeps_its_published_figure():
+    rows = runs(PSM=([97], [])).replace({"Gaussian": audit.OURS})
+    assert list(transformer.replicates_on("SWaT", "PSM").checks(rows)) == [
+        ("SWaT", None, "not run", "94.1"),
+        ("PSM", True, "97.0 (unadjusted 2.0)", "97.9"),
+    ]
 
 
 def test_changes_are_paired_by_seed():

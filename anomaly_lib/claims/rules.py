@@ -12,6 +12,7 @@ from anomaly_lib.experiments.run import Run
 from anomaly_lib.presentation.series_tables import paper_name
 
 TOLERANCE = 1.5  # points of F1
+NOT_RUN = "not run"
 
 
 class Check(NamedTuple):
@@ -36,7 +37,7 @@ class Claim(NamedTuple):
 
 
 def not_run(part: str) -> Check:
-    return Check(part, None, "not run")
+    return Check(part, None, NOT_RUN)
 
 
 def untestable(item: str, statement: str, reason: str) -> Claim:

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from anomaly_lib.claims import appendix, audit, svdd, transformer
-from anomaly_lib.claims.rules import Claim, not_run, verdict
+from anomaly_lib.claims.rules import NOT_RUN, Claim, not_run, verdict
 from anomaly_lib.data.catalogue import titles
 from anomaly_lib.experiments.lab import Lab
 
@@ -44,8 +44,9 @@ def scorecard(lab: Lab, notebook: str | None = None) -> pd.DataFrame:
 
 def _row(notebook: str, claim: Claim, runs: pd.DataFrame, absent: list[str]) -> dict[str, Any]:
     checks = list(claim.rule.checks(runs)) if len(runs) else []
-    checks += [not_run(name) for name in absent if checks]
-    tried = any(check != not_run(check.part) for check in checks)
+    named = {check.part for check in checks}
+    checks += [not_run(name) for name in absent if named and name not in named]
+    tried = any(check.reproduced != NOT_RUN for check in checks)
     marks = {True: ", yes", False: ", no", None: ""}
     return {
         "paper": "PCA + PSO-SVDD" if "svdd" in notebook else "Anomaly Transformer",

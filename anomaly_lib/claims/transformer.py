@@ -10,6 +10,7 @@ from anomaly_lib.claims.rules import (
     Rule,
     clearly_above,
     leads,
+    not_run,
     per_set,
     replicates,
     untestable,
@@ -27,9 +28,17 @@ FIGURE3 = published_scores("figure3_auc").eval("f1 = 100 * auc")
 TABLE3 = published_scores("table3").eval("f1 = contrast")
 
 
-def on(sets: str, rule: Rule) -> Rule:
-    """The rule, for the data sets whose names match."""
-    return Rule(rule.wording, lambda runs: rule.checks(runs[runs["dataset"].str.match(sets)]))
+def replicates_on(*sets: str) -> Rule:
+    """A set that was not run still shows its published figure."""
+    rule = replicates(OURS, TABLE1)
+    theirs = TABLE1[TABLE1["method"] == OURS].set_index("dataset")["f1"]
+
+    def checks(runs: pd.DataFrame) -> Iterator[Check]:
+        for name in sets:
+            tried = list(rule.checks(runs[runs["dataset"].str.startswith(name)]))
+            yield from tried or [not_run(name)._replace(published=f"{theirs[name]:.1f}")]
+
+    return Rule(rule.wording, checks)
 
 
 def baselines_replicate(rows: pd.DataFrame, theirs: pd.Series) -> tuple[bool, str, str] | None:
@@ -68,13 +77,13 @@ RESULTS = [
         "Table 1",
         "The published F1 on SMD, MSL and SMAP.",
         studies.table1,
-        on("SMD|MSL|SMAP", replicates(OURS, TABLE1)),
+        replicates_on("SMD", "MSL", "SMAP"),
     ),
     Claim(
         "Table 1",
         "The published F1 on SWaT and PSM.",
         studies.table1,
-        on("SWaT|PSM", replicates(OURS, TABLE1)),
+        replicates_on("SWaT", "PSM"),
     ),
     Claim(
         "Table 1",
