@@ -78,6 +78,9 @@ def test_the_readmes_findings_are_the_committed_figures():
         f"Without it we get {each(heat['Anomaly Transformer'][1])}",
         f"{level['Anomaly Transformer']:.1f}, where the best baseline gets {best:.1f}",
         f"AUC-PR of {ranking['AnomalyTransformer()']:.2f}",
+        f"AUC-PR is {ranking['Anomaly Transformer']:.2f}, where random scores get "
+        f"{ranking['Random scores']:.2f} and its own reconstruction error gets "
+        f"{ranking['Anomaly Transformer, error alone']:.2f}",
         f"next best of {len(ranking)} ranked methods gets {ranking.iloc[1]:.2f}",
         f"on {clear} of the 4 UCI sets",
         f"In {users['all 13 right'] * users['draws'] / 100:.0f} of {users['draws']} draws",

@@ -93,6 +93,6 @@ AUDIT = [
         "Audit",
         "The score ranks rows better than its own reconstruction error.",
         studies.by_entity,
-        ranks_better(OURS, "Its reconstruction error"),
+        ranks_better(OURS, studies.ERROR_ALONE),
     ),
 ]

@@ -18,6 +18,7 @@ from anomaly_lib.experiments.studies.replication import (
     variant,
 )
 
+ERROR_ALONE = f"{OURS}, error alone"
 TRIVIAL: Methods = {
     "Random scores": Method("random"),
     "Metronome": Method("metronome"),
@@ -99,7 +100,7 @@ def by_entity(lab: Lab) -> list[Run]:
     network = variant(lab, read=["criteria"])
     methods = {
         OURS: network,
-        "Its reconstruction error": network._replace(reading="reconstruction"),
+        ERROR_ALONE: network._replace(reading="reconstruction"),
         "Untrained network": variant(lab, epochs=0),
         **baselines(lab),
         **TRIVIAL,
