@@ -57,7 +57,7 @@ AUDIT = [
         "Audit",
         "The published F1 does not rest on a checkpoint that test rows choose.",
         studies.released_protocol,
-        adds_little("LEAK: checkpoint on test rows"),
+        adds_little(studies.PEEKING_CHECKPOINT),
     ),
     Claim(
         "Audit",

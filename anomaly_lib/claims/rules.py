@@ -58,11 +58,12 @@ def clearly_above(one: pd.Series, *others: pd.Series) -> bool | None:
     """
     ahead = []
     for other in others:
-        pair = pd.DataFrame(side.agg(["mean", "var", "count"]) for side in (one, other))
-        variance = pair["var"].fillna(pair["var"].max())
-        if variance.isna().any():
+        variances = np.array([one.var(), other.var()])
+        if np.isnan(variances).all():
             return None
-        ahead.append(one.mean() - other.mean() > 2 * np.sqrt((variance / pair["count"]).sum()))
+        variances[np.isnan(variances)] = np.nanmax(variances)
+        error = np.sqrt(sum(variances / [one.count(), other.count()]))
+        ahead.append(one.mean() - other.mean() > 2 * error)
     return all(ahead)
 
 

@@ -13,12 +13,14 @@ from anomaly_lib.experiments.studies.replication import (
     baselines,
     benchmark_of,
     benchmarks,
+    pooled,
     published_model,
     under_protocol,
     variant,
 )
 
 ERROR_ALONE = f"{OURS}, error alone"
+PEEKING_CHECKPOINT = "LEAK: checkpoint on test rows"
 TRIVIAL: Methods = {
     "Random scores": Method("random"),
     "Metronome": Method("metronome"),
@@ -57,7 +59,6 @@ def released_protocol(lab: Lab) -> list[Run]:
         rest = dict.fromkeys(
             ["halving", "trains_on_all", "watches_both_phases", "stops_on_test"], True
         )
-        everything = released(**dense, **rest, read=["thresholds"])
         methods = {
             OURS: published_model(lab),
             "Batch of 256": released(batch_size=256),
@@ -67,9 +68,9 @@ def released_protocol(lab: Lab) -> list[Run]:
             "Trains on the validation rows too": released(trains_on_all=True),
             "Checkpoint by both losses": released(watches_both_phases=True),
             "Last window dropped": published_model(lab, "whole windows"),
-            "LEAK: checkpoint on test rows": released(stops_on_test=True),
-            POOLED: published_model(lab, "pooled threshold"),
-            "LEAK: all together": everything._replace(reading="pooled threshold"),
+            PEEKING_CHECKPOINT: released(stops_on_test=True),
+            POOLED: pooled(published_model(lab)),
+            "LEAK: all together": pooled(released(**dense, **rest, read=["thresholds"])),
         }
         runs += under_protocol(lab, methods, [dataset])
     return runs

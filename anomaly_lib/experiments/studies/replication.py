@@ -76,6 +76,11 @@ def published_model(lab: Lab, reading: str = "") -> Method:
     return variant(lab, read=families)._replace(reading=reading)
 
 
+def pooled(method: Method) -> Method:
+    """Under the released code's threshold, which test scores help to set."""
+    return method._replace(reading="pooled threshold")
+
+
 def baselines(lab: Lab) -> Methods:
     size = lab.choose(quick=BRIEF_TRAINING, paper={})
     return SHALLOW | {name: Method(key, size) for name, key in DEEP.items()}
@@ -97,8 +102,8 @@ def table1(lab: Lab, datasets: Iterable[str] | None = None) -> list[Run]:
 
 def gaps(lab: Lab) -> list[Run]:
     """Table 1's transformers again, beside the released code's threshold for them."""
-    methods = {OURS: published_model(lab), POOLED: published_model(lab, "pooled threshold")}
-    return under_protocol(lab, methods)
+    model = published_model(lab)
+    return under_protocol(lab, {OURS: model, POOLED: pooled(model)})
 
 
 def figure4(lab: Lab) -> list[Run]:
