@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from anomaly_lib.presentation import series_tables, tables, verdicts
+from anomaly_lib.presentation.page import origin
 
 
 def runs(dataset, **accuracies):
@@ -48,3 +49,19 @@ def test_a_ranking_compares_only_finished_benchmarks():
     ranking = series_tables.ranking(series_tables.on_every_entity(results))["AUC-PR"]
     assert ranking.loc["finished"].tolist() == pytest.approx([0.3, 0.1, 0.2, 0.05, "1"])
     assert ranking.loc["lacks b/2"].dropna().to_dict() == pytest.approx({"a": 0.7})
+
+
+def test_a_table_names_the_runs_that_were_in_bfloat16():
+    runs = pd.DataFrame(
+        [
+            ("a", "Max", "msl", False, "AMD EPYC AVX2, float32"),
+            ("b", "Max", "smd/machine-1-2", True, "NVIDIA H100, bfloat16"),
+            ("b", "Max", "smd/machine-1-2", True, "NVIDIA H100, bfloat16"),
+            ("c", "LOF", "smap", False, "x86_64"),
+        ],
+        columns=["run", "method", "key", "computed", "hardware"],
+    )
+    assert origin(runs) == (
+        "Runs: 1 just computed, 2 read from the ledger. 1 ran in bfloat16, on SMD: Max."
+    )
+    assert origin(runs[:1]) == "Runs: 0 just computed, 1 read from the ledger."

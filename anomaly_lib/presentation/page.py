@@ -7,6 +7,7 @@ from IPython.display import Image, display
 from matplotlib.figure import Figure
 
 from anomaly_lib.atomic import replacing
+from anomaly_lib.data.catalogue import titles
 from anomaly_lib.presentation import series_tables
 from anomaly_lib.presentation.style import as_png
 
@@ -49,8 +50,7 @@ class Page:
         html = html.replace('halign="left"', 'style="text-align: center"')  # over its columns
         display({"text/html": html, "text/plain": shown.to_string(**style)}, raw=True)
         if runs is not None:
-            fresh = runs.drop_duplicates("run")["computed"]  # a run may be read in several ways
-            self.say(f"*Runs: {fresh.sum()} just computed, {(~fresh).sum()} read from the ledger.*")
+            self.say(f"*{origin(runs)}*")
 
     def scores(self, name: str, runs: pd.DataFrame, published: pd.DataFrame) -> None:
         """Show F1 scores beside the published ones, and save them with every other metric."""
@@ -94,6 +94,18 @@ class Page:
         with replacing(self.folder / f"{name}.png") as scratch:
             scratch.write_bytes(png)
         display(Image(png, alt=name.replace("_", " ")))
+
+
+def origin(runs: pd.DataFrame) -> str:
+    """Where the runs came from. Their precision depends on the hardware, so a table may mix two."""
+    trainings = runs.drop_duplicates("run")  # a run may be read in several ways
+    fresh = trainings["computed"]
+    text = f"Runs: {fresh.sum()} just computed, {(~fresh).sum()} read from the ledger."
+    reduced = trainings[trainings["hardware"].str.endswith("bfloat16")]
+    if reduced.empty:
+        return text
+    sets, methods = ", ".join(titles(reduced["key"])), "; ".join(reduced["method"].unique())
+    return f"{text} {len(reduced)} ran in bfloat16, on {sets}: {methods}."
 
 
 def _joined(heading: str | tuple[str, ...]) -> str:

@@ -91,7 +91,8 @@ def printed_arithmetic(lab: Lab) -> list[Run]:
         **{name: variant(lab, **switch) for name, switch in switches.items()},
         "All five, as printed": variant(lab, **together, temperature=1),
         "No scaling": variant(lab, scaling=None),
-        "float32 throughout": variant(lab, precision="float32"),
+        "In float32": variant(lab, precision="float32"),
+        "In bfloat16": variant(lab, precision="bfloat16"),
     }
     return under_protocol(lab, methods)
 
