@@ -95,5 +95,5 @@ def test_the_readmes_speed_ratios_are_the_speed_pages():
     quoted, measured = (
         re.findall(bold, page.read_text("utf-8")) for page in (PAGES[0], ROOT / "docs/speed.md")
     )
-    assert len(quoted) == 5
+    assert len(quoted) == 7
     assert set(quoted) <= set(measured)
