@@ -105,7 +105,7 @@ def origin(runs: pd.DataFrame) -> str:
     if reduced.empty:
         return text
     sets, methods = ", ".join(titles(reduced["key"])), "; ".join(reduced["method"].unique())
-    return f"{text} {len(reduced)} ran in bfloat16, on {sets}: {methods}."
+    return f"{text} {len(reduced)} ran in bfloat16, on {sets}, among these: {methods}."
 
 
 def _joined(heading: str | tuple[str, ...]) -> str:
