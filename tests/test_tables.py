@@ -62,6 +62,7 @@ def test_a_table_names_the_runs_that_were_in_bfloat16():
         columns=["run", "method", "key", "computed", "hardware"],
     )
     assert origin(runs) == (
-        "Runs: 1 just computed, 2 read from the ledger. 1 ran in bfloat16, on SMD, among these: Max."
+        "Runs: 1 just computed, 2 read from the ledger. "
+        "1 ran in bfloat16, on SMD, among these: Max."
     )
     assert origin(runs[:1]) == "Runs: 0 just computed, 1 read from the ledger."
